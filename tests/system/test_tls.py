@@ -145,6 +145,13 @@ def test_only_tls_1_2_and_later_are_spoken(secure, pairs, listener):
             assert connection.makefile("rb").read().startswith((b"ERROR", b"HTTP/1.1 400"))
 
 
+def test_no_ticket_follows_the_handshake(secure, pairs):
+    with shake(secure, pairs, "stomp", ssl.TLSVersion.TLSv1_3) as connection:
+        connection.sendall(b"CONNECT\naccept-version:1.2\nhost:x\n\n\0")
+        assert connection.recv(99).startswith(b"CONNECTED")
+        assert not connection.session.has_ticket
+
+
 def test_a_changed_certificate_is_used_and_a_bad_one_is_not(secure, pairs):
     pids = secure.pids()
     with shake(secure, pairs, "stomp") as earlier:

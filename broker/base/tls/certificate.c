@@ -82,6 +82,9 @@ static SSL_CTX *load(const settings_tls_t *settings, GError **error)
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_CIPHER_SERVER_PREFERENCE);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    /* TLS 1.3 sends tickets after the handshake. A client that reads them in one thread while
+     * another writes, as stomp.py does, may lose what it wrote. */
+    SSL_CTX_set_num_tickets(context, 0);
 
     ERR_clear_error();
     bool usable = check_file("certificate", settings->certificate, 0, error) &&
