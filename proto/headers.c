@@ -1,10 +1,10 @@
 #include "proto/headers.h"
 
+#include "proto/digits.h"
 #include "proto/quark.h"
 
 #include <inttypes.h>
 #include <sodium.h>
-#include <stdio.h>
 #include <string.h>
 
 #define HEX_PREFIX "hex:"
@@ -300,9 +300,7 @@ static void write_bytes(const writer_t *writer, const char *name, weir_bytes_t v
 
 static void write_integer(const writer_t *writer, const char *name, int64_t value)
 {
-    char text[sizeof "-9223372036854775808"];
-    snprintf(text, sizeof text, "%" PRId64, value);
-    write_text(writer, name, text);
+    write_text(writer, name, digits_of_signed(&(digits_t){0}, value));
 }
 
 /* With the digits that every number of its type keeps, unless this one needs them all. */

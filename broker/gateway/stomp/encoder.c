@@ -1,5 +1,7 @@
 #include "gateway/stomp/encoder.h"
 
+#include "proto/digits.h"
+
 #include <string.h>
 
 static const struct {
@@ -60,5 +62,6 @@ void stomp_head_add(GString *head, stomp_version_t version, const char *name, co
 
 void stomp_head_add_length(GString *head, size_t content_length)
 {
-    g_string_append_printf(head, "content-length:%zu\n", content_length);
+    stomp_head_add(head, STOMP_1_2, "content-length",
+                   digits_of_unsigned(&(digits_t){0}, content_length));
 }

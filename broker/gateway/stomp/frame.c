@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define USUAL_HEADERS_BYTES 127
+
 const char *stomp_command_name(stomp_command_t command)
 {
     static const char *const names[] = {
@@ -26,7 +28,7 @@ const char *stomp_command_name(stomp_command_t command)
 stomp_frame_t *stomp_frame_new(stomp_command_t command)
 {
     stomp_frame_t *frame = g_rc_box_new(stomp_frame_t);
-    *frame = (stomp_frame_t){command, g_string_new(NULL), g_byte_array_new()};
+    *frame = (stomp_frame_t){command, g_string_sized_new(USUAL_HEADERS_BYTES), g_byte_array_new()};
     return frame;
 }
 
@@ -59,7 +61,7 @@ bool stomp_frame_next(const stomp_frame_t *frame, stomp_header_t *header)
 const char *stomp_frame_get(const stomp_frame_t *frame, const char *name)
 {
     for (stomp_header_t header = {0}; stomp_frame_next(frame, &header);) {
-        if (strcmp(header.name, name) == 0)
+        if (header.name[0] == name[0] && strcmp(header.name, name) == 0)
             return header.value;
     }
     return NULL;

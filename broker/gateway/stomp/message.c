@@ -2,9 +2,9 @@
 #include "gateway/stomp/subscription.h"
 
 #include "proto/address.h"
+#include "proto/digits.h"
 #include "proto/headers.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define CCSID_UTF8 1208
@@ -26,8 +26,8 @@ static head_t start_message(const stomp_subscription_t *subscription, uint64_t t
     head_t head = {stomp_head_new("MESSAGE"), subscription->session->writer.version};
     add_header(&head, "subscription", subscription->id);
     if (head.version == STOMP_1_2 && subscription->ack != STOMP_ACK_AUTO) {
-        g_autofree char *ack =
-            g_strdup_printf("%" PRIu64 "%c%s", tag, STOMP_ACK_SEPARATOR, message_id);
+        g_autofree char *ack = g_strconcat(digits_of_unsigned(&(digits_t){0}, tag),
+                                           STOMP_ACK_SEPARATOR, message_id, NULL);
         add_header(&head, "ack", ack);
     }
     return head;

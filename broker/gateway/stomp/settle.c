@@ -27,7 +27,7 @@ static bool find_by_ack(const stomp_session_t *session, target_t *target, GError
         return false;
     char *end = NULL;
     uint64_t tag = g_ascii_strtoull(id, &end, 10);
-    bool tagged = end > id && *end == STOMP_ACK_SEPARATOR;
+    bool tagged = end > id && *end == *STOMP_ACK_SEPARATOR;
     if (tagged && tag != 0)
         target->handout = consumers_find(session->party->consumers, end + 1, tag, NULL);
     if (!target->handout)

@@ -5,7 +5,7 @@
 #include "gateway/stomp/session.h"
 
 /* 1.2's `ack` header is the delivery's tag, this, and the message-id. A browser's tag is 0. */
-#define STOMP_ACK_SEPARATOR '-'
+#define STOMP_ACK_SEPARATOR "-"
 
 typedef enum {
     STOMP_ACK_AUTO,

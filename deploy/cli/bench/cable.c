@@ -1,6 +1,7 @@
 #include "deploy/cli/bench/cable.h"
 
 #include "base/endpoint.h"
+#include "proto/digits.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -183,13 +184,7 @@ void bench_cable_write_text(bench_cable_t *cable, const char *text)
 
 void bench_cable_write_number(bench_cable_t *cable, uint64_t number)
 {
-    char digits[20];
-    size_t at = sizeof digits;
-    do {
-        digits[--at] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number > 0);
-    bench_cable_write(cable, digits + at, sizeof digits - at);
+    bench_cable_write_text(cable, digits_of_unsigned(&(digits_t){0}, number));
 }
 
 bool bench_cable_has_room(const bench_cable_t *cable)
