@@ -2,23 +2,51 @@
 
 #include <string.h>
 
+/* Packing in place is the quicker for small messages, but moves a field's bytes once more for each
+ * message that encloses it. */
+#define STREAMED_BYTES (32u << 10)
+
+typedef struct {
+    ProtobufCBuffer base;
+    uint8_t *next;
+} cursor_t;
+
+static void write_at_cursor(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
+{
+    cursor_t *cursor = (cursor_t *)buffer;
+    if (size > 0)
+        cursor->next = mempcpy(cursor->next, data, size);
+}
+
+static void pack_into(uint8_t *data, const void *message, size_t size)
+{
+    if (size < STREAMED_BYTES)
+        protobuf_c_message_pack(message, data);
+    else
+        protobuf_c_message_pack_to_buffer(message, &(cursor_t){{write_at_cursor}, data}.base);
+}
+
 GBytes *wire_pack(const void *message)
 {
     size_t size = protobuf_c_message_get_packed_size(message);
     uint8_t *data = g_malloc(MAX(size, 1));
-    protobuf_c_message_pack(message, data);
+    pack_into(data, message, size);
     return g_bytes_new_take(data, size);
 }
 
-void wire_append(GByteArray *buffer, const void *message)
+void wire_append_sized(GByteArray *buffer, const void *message, size_t size)
 {
     size_t start = buffer->len;
-    size_t size = protobuf_c_message_get_packed_size(message);
     if (size == 0)
         return;
     g_assert(size <= G_MAXUINT - start);
     g_byte_array_set_size(buffer, (guint)(start + size));
-    protobuf_c_message_pack(message, buffer->data + start);
+    pack_into(buffer->data + start, message, size);
+}
+
+void wire_append(GByteArray *buffer, const void *message)
+{
+    wire_append_sized(buffer, message, protobuf_c_message_get_packed_size(message));
 }
 
 void wire_choose(void *message, const void *choice)

@@ -12,6 +12,9 @@ GBytes *wire_pack(const void *message);
  * has the repeated fields of them all. */
 void wire_append(GByteArray *buffer, const void *message);
 
+/* The same, for a caller that has the message's packed size already. */
+void wire_append_sized(GByteArray *buffer, const void *message, size_t size);
+
 /* Makes `choice` the value of the message's oneof, which has one field of that type. */
 void wire_choose(void *message, const void *choice);
 

@@ -54,7 +54,7 @@ static void clear(void *data)
     g_ptr_array_unref(pending->pins);
     g_clear_error(&pending->refusal);
     wire_free(pending->unit);
-    free(pending->bytes.data); /* protobuf-c's */
+    pending_drop_bytes(pending);
 }
 
 void pending_unref(void *pending)
@@ -180,6 +180,11 @@ Stored__Work pending_describe(const pending_t *pending, uint64_t previous)
     work.skipped = (uint32_t *)(void *)pending->skipped->data;
     work.n_skipped = pending->skipped->len;
     return work;
+}
+
+void pending_drop_bytes(pending_t *pending)
+{
+    g_clear_pointer(&pending->bytes.data, free); /* protobuf-c's */
 }
 
 void pending_complete(pending_t *pending)

@@ -33,6 +33,9 @@ bool pending_admit(pending_t *pending, uint64_t *full_queue, GError **why);
 /* The command for the log. It borrows from the unit and its stream. */
 Stored__Work pending_describe(const pending_t *pending, uint64_t previous);
 
+/* Once the log has its copy. Their size still counts against the stream's window. */
+void pending_drop_bytes(pending_t *pending);
+
 /* Applies the volatile parts, and ends the holds that it settled. */
 void pending_complete(pending_t *pending);
 

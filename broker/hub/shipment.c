@@ -69,6 +69,7 @@ static size_t advance(shipment_t *shipment)
     Wire__BodyPart part = WIRE__BODY_PART__INIT;
     part.consumer = shipment->tap->consumer->id;
     part.offset = shipment->offset;
+    part.body_size = message->stored->body_size;
     g_autoptr(GBytes) piece =
         body_read_piece(state, place_plane(&shipment->place), message->stored, &shipment->offset);
     part.data = wire_from_gbytes(piece);

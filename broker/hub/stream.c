@@ -167,6 +167,7 @@ static void log_unit(stream_t *stream, pending_t *pending)
     stream->last_logged = pending->number;
     proposer_add_work(stream->session->leader->proposer, &work, pending->unit,
                       (proposal_t){on_applied, pending_unref, pending_ref(pending)});
+    pending_drop_bytes(pending);
 }
 
 /* A refused unit waits for the results before its own, and meanwhile nothing may follow it. */

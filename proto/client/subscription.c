@@ -288,7 +288,8 @@ void core_subscription_on_body_part(weir_client_t *client, const Wire__BodyPart 
     if (!subscription)
         return;
     if (!subscription->parts)
-        subscription->parts = g_byte_array_new();
+        subscription->parts =
+            g_byte_array_sized_new((unsigned)MIN(part->body_size, WEIR_MAX_BODY_BYTES));
     if (part->offset == 0)
         g_byte_array_set_size(subscription->parts, 0);
     g_byte_array_append(subscription->parts, part->data.data, (unsigned)part->data.len);

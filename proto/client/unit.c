@@ -64,9 +64,10 @@ static bool has_room(weir_unit_t *unit, size_t size)
 
 static void add_part(weir_unit_t *unit, const Wire__Unit *part, bool durable)
 {
-    if (!has_room(unit, wire__unit__get_packed_size(part)))
+    size_t size = wire__unit__get_packed_size(part);
+    if (!has_room(unit, size))
         return;
-    wire_append(unit->bytes, part);
+    wire_append_sized(unit->bytes, part, size);
     unit->durable |= durable;
     unit->outcome_matters = true;
 }

@@ -7,6 +7,8 @@
 #define MAX_COMMAND_BYTES 32
 /* No more than is sure to have come, so that a refusal does not depend on how the input was cut. */
 #define QUOTED_BYTES MAX_COMMAND_BYTES
+/* A content-length is believed once such a part of it has come. */
+#define TRUSTED_SHARE 16
 
 void stomp_decoder_clear(stomp_decoder_t *decoder)
 {
@@ -174,6 +176,14 @@ static void skip_gap(stomp_decoder_t *decoder, weir_bytes_t *input)
         decoder->state = STOMP_IN_COMMAND;
 }
 
+/* Growing by halves would copy a large body once more, and leave as much memory behind. */
+static void make_room_for_rest(const stomp_decoder_t *decoder, GByteArray *body)
+{
+    guint size = body->len;
+    if (size < decoder->content_length && size >= decoder->content_length / TRUSTED_SHARE)
+        g_byte_array_set_size(g_byte_array_set_size(body, (guint)decoder->content_length), size);
+}
+
 static bool read_body(stomp_decoder_t *decoder, weir_bytes_t *input, stomp_frame_t **frame,
                       GError **error)
 {
@@ -185,8 +195,10 @@ static bool read_body(stomp_decoder_t *decoder, weir_bytes_t *input, stomp_frame
         return fail_as_too_large(error);
     g_byte_array_append(body, input->data, (guint)size);
     advance(input, size);
-    if (input->size == 0)
+    if (input->size == 0) {
+        make_room_for_rest(decoder, body);
         return true;
+    }
 
     if (*(const char *)input->data != '\0')
         return error_set(error, BASE_ERROR_INVALID,

@@ -1,5 +1,5 @@
 /* decoder.h - bytes to frames, wherever they are split. It looks at each byte once or twice, and
- * takes memory only for bytes that have come. */
+ * takes memory only in proportion to the bytes that have come. */
 #ifndef WEIR_GATEWAY_STOMP_DECODER_H
 #define WEIR_GATEWAY_STOMP_DECODER_H
 
