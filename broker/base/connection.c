@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #define READ_BYTES (64u << 10)
-#define CONGESTED_BYTES (64u << 10)
+#define CONGESTED_BYTES (256u << 10)
 
 struct connection {
     int socket;

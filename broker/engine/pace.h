@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #define PACE_AHEAD_US 100000u
-#define PACE_MAX_WINDOW 256u
+#define PACE_MAX_WINDOW 512u
 
 /* All zeroes is the start. */
 typedef struct {

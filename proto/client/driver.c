@@ -19,7 +19,10 @@
 #define EXCUSED_LIMITS 6u
 #define DEFAULT_TIMEOUT_MS 5000u
 #define GOODBYE_MS 1000u
+/* A turn ends after either, so that the user answers some deliveries while more are on their way.
+ */
 #define FRAMES_PER_TURN 16
+#define BYTES_PER_TURN (64u << 10)
 
 typedef struct {
     profile_t *profile;
@@ -114,9 +117,11 @@ static void host_keep_hubs(void *context, const char *const *hubs)
 
 static void read_connection(weir_client_t *client, driver_t *driver)
 {
-    for (int i = 0; i < FRAMES_PER_TURN && driver->connection; i++) {
+    size_t bytes = 0;
+    for (int i = 0; i < FRAMES_PER_TURN && bytes < BYTES_PER_TURN && driver->connection; i++) {
         g_autoptr(GBytes) frame = core_connection_receive(driver->connection);
         if (frame) {
+            bytes += g_bytes_get_size(frame);
             core_receive(client, frame, core_driver_now_ms());
             continue;
         }
