@@ -171,6 +171,7 @@ static void on_redirect(weir_client_t *client, const Wire__Redirect *redirect, u
 static void adopt_hubs(weir_client_t *client, char *const *hubs, size_t count)
 {
     core_route_adopt(&client->route, hubs, count);
+    client->pulse.hub_is_alone = count == 1;
     if (client->host.keep_hubs)
         client->host.keep_hubs(client->host.context,
                                (const char *const *)client->route.hubs->pdata);

@@ -3,6 +3,7 @@
 #include "proto/protocol.h"
 
 #define QUIET_MS 700u
+#define QUIET_ALONE_MS 2500u
 #define PATIENCE_MS 1200u
 #define MOST_DOUBLINGS 3u
 #define FORGIVEN_AFTER_MS 30000u
@@ -76,7 +77,8 @@ static uint64_t renewal_ms(const core_pulse_t *pulse)
 
 static uint64_t suspicion_ms(const core_pulse_t *pulse)
 {
-    return pulse->verdict_ms ? pulse->verdict_ms : pulse->heard_ms + QUIET_MS;
+    uint64_t quiet_ms = pulse->hub_is_alone ? QUIET_ALONE_MS : QUIET_MS;
+    return pulse->verdict_ms ? pulse->verdict_ms : pulse->heard_ms + quiet_ms;
 }
 
 core_pulse_verdict_t core_pulse_check(core_pulse_t *pulse, const core_host_t *host, uint64_t now_ms)

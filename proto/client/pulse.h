@@ -8,6 +8,7 @@
 
 typedef struct {
     uint32_t lease_ms;
+    bool hub_is_alone; /* so nothing is gained by leaving it early */
     uint64_t heard_ms;
     uint64_t sent_ms;
     uint64_t busy_until_ms;  /* by then the hub should be done with our large frames */

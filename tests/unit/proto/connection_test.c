@@ -81,6 +81,28 @@ TEST(pings_only_a_quiet_hub)
     CHECK_SENT(stage, "ping");
 }
 
+static void name_hubs(stage_t *stage, size_t count)
+{
+    Wire__ClusterChanged changed = WIRE__CLUSTER_CHANGED__INIT;
+    changed.hubs = (char *[]){"a:1", "b:1"};
+    changed.n_hubs = count;
+    hub_reply(stage, &changed);
+}
+
+TEST(pings_less_for_as_long_as_there_is_no_other_hub)
+{
+    g_autoptr(stage_t) stage = stage_connected();
+    stage->shows_pings = true;
+    name_hubs(stage, 1);
+    stage_wait(stage, 2499);
+    CHECK_SENT(stage, "");
+    stage_wait(stage, 1);
+    CHECK_SENT(stage, "ping");
+    name_hubs(stage, 2);
+    stage_wait(stage, 700);
+    CHECK_SENT(stage, "ping");
+}
+
 TEST(renews_its_lease_while_it_only_listens)
 {
     g_autoptr(stage_t) stage = stage_connected();
