@@ -1,9 +1,10 @@
 # weir_embed(LIBRARY NAME FOLDER FILE...) puts text files into the library, so that its program needs
 # no folder at run time. It defines
 #
-#     const char *const NAME[][2];
+#     const char *const NAME[][3];
 #
-# with a row for each file: its path below the folder, and its text. A row of NULLs ends it.
+# with a row for each file: its path below the folder, its text, and its digest in quotes, for an
+# ETag. A row of NULLs ends it.
 function(weir_embed library name folder)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_FILE})
   list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE files)
@@ -26,6 +27,7 @@ foreach(path IN LISTS PATHS)
   file(READ ${FOLDER}/${path} hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
-  string(APPEND rows "    {\"${path}\", (const char *)${array}},\n")
+  file(MD5 ${FOLDER}/${path} digest)
+  string(APPEND rows "    {\"${path}\", (const char *)${array}, \"\\\"${digest}\\\"\"},\n")
 endforeach()
-file(WRITE ${NAME}.c "${arrays}\nconst char *const ${NAME}[][2] = {\n${rows}    {0},\n};\n")
+file(WRITE ${NAME}.c "${arrays}\nconst char *const ${NAME}[][3] = {\n${rows}    {0},\n};\n")

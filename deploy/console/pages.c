@@ -9,13 +9,13 @@
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " \
     "require-trusted-types-for 'script'; trusted-types 'none'"
 
-extern const char *const console_files[][2]; /* see deploy/embed.cmake */
+extern const char *const console_files[][3]; /* see deploy/embed.cmake */
 
-static const char *find_text(const char *path)
+static const char *const *find_file(const char *path)
 {
     for (size_t i = 0; *path == '/' && console_files[i][0]; i++) {
         if (g_str_equal(console_files[i][0], path + 1))
-            return console_files[i][1];
+            return console_files[i];
     }
     return NULL;
 }
@@ -33,8 +33,8 @@ http_message_t *pages_respond(const http_message_t *request)
 {
     const char *target = http_message_get(request, HTTP_FIELD_TARGET);
     g_autofree char *path = g_strndup(target, strcspn(target, "?"));
-    const char *text = find_text(g_str_equal(path, "/") ? "/index.html" : path);
-    if (!text)
+    const char *const *file = find_file(g_str_equal(path, "/") ? "/index.html" : path);
+    if (!file)
         return NULL;
     const char *method = http_message_get(request, HTTP_FIELD_METHOD);
     if (!g_str_equal(method, "GET") && !g_str_equal(method, "HEAD")) {
@@ -42,8 +42,8 @@ http_message_t *pages_respond(const http_message_t *request)
         http_message_add(refusal, "Allow", "GET, HEAD");
         return refusal;
     }
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
-    g_autofree char *etag = g_strconcat("\"", digest, "\"", NULL);
+    const char *text = file[1];
+    const char *etag = file[2];
     const char *cached = http_message_get(request, "If-None-Match");
     http_message_t *response =
         http_message_new_response(cached && strstr(cached, etag) ? 304 : 200);

@@ -1,7 +1,7 @@
 /* session.c - who calls, and what there is to call. */
 #include "deploy/api/handlers/handlers.h"
 
-extern const char *const api_files[][2]; /* see deploy/embed.cmake */
+extern const char *const api_files[][3]; /* see deploy/embed.cmake */
 
 bool describe_api(request_t *request, G_GNUC_UNUSED GError **error)
 {
