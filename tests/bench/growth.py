@@ -1,4 +1,4 @@
-"""How one broker's cost grows, with persistent messages over STOMP. Each row has a new broker.
+"""How one broker's cost grows, with persistent messages over STOMP.
 
 The processor time is that of all the broker's processes, which a busy machine changes far less than
 it does a rate."""
@@ -15,8 +15,11 @@ from lab import MIB, Failure, Lab, Table
 
 COST = ["Messages/s", "Processor µs a message"]
 IN_FLIGHT_BYTES = 4 * MIB  # for each connection
-MOST_MESSAGES = 300_000
-MOST_BYTES = 1_000_000_000
+PROMPT_BYTES = 20_000_000  # under way in all: less than a hub keeps in memory
+WAIT_MS = 1000
+MOST_MESSAGES = 150_000
+USUAL_BYTES = 800_000_000
+FEWEST_MESSAGES = 40  # the first few pay for the memory that all of them use
 SUSTAINED_S = 300
 SUSTAINED_STEPS = 10
 
@@ -50,20 +53,42 @@ def queues(lab: Lab) -> Iterator:
         yield [count, rate, cpu_us, cpu_us / first, max(memory)]
 
 
-def sizes(lab: Lab) -> Iterator:
-    """A fixed number of messages, since a round would cut through the large ones."""
-    yield Table("The size of a body", ["Bytes", *COST, "MB/s", "Processor ns a byte"])
-    for size in 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000:
-        count = lab.count(min(MOST_MESSAGES, MOST_BYTES // size))
-        window = min(max(IN_FLIGHT_BYTES // size, 1), 256)
-        with Weir(lab) as broker:
-            before = usage.processor_seconds(broker.pids())
-            report = broker.cluster.weir("bench", "--json", "--size", size, "--count", count,
-                                         "--window", window, "--prefetch", window,
-                                         "--backlog", 8 * window)
-            cpu_us = (usage.processor_seconds(broker.pids()) - before) / count * 1e6
-        rate = json.loads(report.stdout)["throughput"]
+def size_rows(lab: Lab, options_by_size: dict[int, list]) -> Iterator[list]:
+    """A fixed number of messages, since a round would cut through the large ones. The sizes take
+    turns on one broker, so that a slow minute of the machine is not put down to one of them."""
+    samples = {size: [] for size in options_by_size}
+    with Weir(lab) as broker:
+        for _ in range(lab.rounds):
+            for size, options in options_by_size.items():
+                count = lab.count(min(MOST_MESSAGES, max(USUAL_BYTES // size, FEWEST_MESSAGES)))
+                before = usage.processor_seconds(broker.pids())
+                report = broker.cluster.weir("bench", "--json", "--size", size, "--count", count,
+                                             *options)
+                used = usage.processor_seconds(broker.pids()) - before
+                samples[size].append([json.loads(report.stdout)["throughput"], used / count * 1e6])
+    for size, rounds in samples.items():
+        rate, cpu_us = map(statistics.median, zip(*rounds))
         yield [size, rate, cpu_us, rate * size / 1e6, cpu_us * 1000 / size]
+
+
+def window_options(size: int) -> list:
+    window = min(max(IN_FLIGHT_BYTES // size, 1), 256)
+    return ["--window", window, "--prefetch", window]
+
+
+def sizes(lab: Lab) -> Iterator:
+    """A body that waits is written twice, so all the rows of a table must wait alike."""
+    columns = ["Bytes", *COST, "MB/s", "Processor ns a byte"]
+    yield Table("The size of a body that is consumed promptly", columns)
+    yield from size_rows(lab, {
+        size: [*window_options(size), "--backlog", min(PROMPT_BYTES // size, 2048)]
+        for size in (100, 1000, 10_000, 100_000, 1_000_000, 10_000_000)})
+
+    yield Table("The size of a body that waits", columns)
+    delay = f"AMQ_SCHEDULED_DELAY={lab.count(WAIT_MS)}"
+    yield from size_rows(lab, {
+        size: [*window_options(size), "--backlog", MOST_MESSAGES, "--send-header", delay]
+        for size in (100_000, 1_000_000, 10_000_000, 100_000_000)})
 
 
 def instances(lab: Lab) -> Iterator:
