@@ -43,6 +43,9 @@ class Broker:
         return self
 
     def __exit__(self, *_) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.cleanup.close()
 
     def start_empty(self) -> float:

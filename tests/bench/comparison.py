@@ -1,5 +1,9 @@
-"""The same work on Weir and on its peers. One system runs at a time, and does all its probes."""
+"""The same work on Weir and on its peers.
 
+A shared machine's speed changes from minute to minute. So the systems are up together, and are
+loaded one at a time in turns."""
+
+import contextlib
 import statistics
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -11,9 +15,10 @@ from peers.activemq import ActiveMQ
 from peers.nats import NATS
 from peers.rabbitmq import RabbitMQ
 
-# On one broker they go in this order: what needs it fresh first, and what hurts it last.
-ORDER = [probes.start, probes.idle, probes.persistent, probes.latency, probes.non_persistent,
-         probes.amqp, probes.flow, probes.failover, probes.esql, probes.saxon]
+# What needs a fresh broker goes first, and what hurts it last.
+FIRST = [probes.start, probes.idle]
+IN_TURNS = [probes.persistent, probes.flow, probes.amqp, probes.non_persistent, probes.latency]
+LAST = [probes.failover, probes.esql, probes.saxon]
 
 
 class Cell(NamedTuple):
@@ -81,40 +86,51 @@ def judge(row: Row, samples: dict) -> dict:
             "peer": peer, "ratio": ratio, "target": row.target, "met": met, "samples": found}
 
 
-def measure_system(lab: Lab, cells: list[Cell], samples: dict, errors: dict) -> None:
+def measure_together(lab: Lab, cells: list[Cell], samples: dict, errors: dict) -> None:
     """A probe that fails may have harmed its broker, so the rest get a new one."""
-    waiting = sorted(cells, key=lambda cell: ORDER.index(cell.probe))
-    kind, nodes = cells[0].kind, cells[0].nodes
-    while waiting and kind:
-        failures = []
-        with lab.attempt(f"{kind.name} on {nodes} node{'s' * (nodes > 1)}", failures):
-            spoilt = list(waiting)
-            with kind(lab, nodes) as broker:
-                while waiting:
-                    spoilt = [cell := waiting[0]]
-                    lab.say(f"  {cell.probe.__name__}")
-                    samples[cell[1:]] = cell.probe(broker) | {"version": broker.version()}
-                    waiting.pop(0)
-        for cell in spoilt if failures else []:
-            errors[cell[1:]] = failures
-            waiting = [other for other in waiting if other != cell]
-    for cell in waiting:
-        with lab.attempt(f"{cell.label} in process", errors.setdefault(cell[1:], [])):
-            samples[cell[1:]] = cell.probe(lab)
+    order = FIRST + IN_TURNS * lab.turns + LAST
+    running = {}
+    with contextlib.ExitStack() as stack:
+        for cell in (cell for probe in order for cell in cells if cell.probe == probe):
+            if failures := errors.setdefault(cell[1:], []):
+                continue
+            with lab.attempt(f"{cell.label}: {cell.probe.__name__}", failures):
+                if cell.kind and cell.kind not in running:
+                    running[cell.kind] = stack.enter_context(cell.kind(lab, cell.nodes))
+                made = samples.setdefault(cell[1:], {})
+                add_sample(made, cell.probe, running.get(cell.kind), lab)
+            if not failures:
+                continue
+            samples.pop(cell[1:], None)
+            if cell.kind in running:
+                running.pop(cell.kind).close()
+            elif cell.kind:
+                errors.update({other[1:]: failures for other in cells
+                               if other.kind == cell.kind and other[1:] not in samples})
+
+
+def add_sample(made: dict, probe: Callable, broker: Broker | None, lab: Lab) -> None:
+    if not broker:
+        made.update(probe(lab))
+        return
+    for name, values in probe(broker).items():
+        made.setdefault(name, []).extend(values)
+    made["version"] = broker.version()
 
 
 def measure(lab: Lab, chosen: list[str]) -> Iterator[tuple[str, dict]]:
-    """After each system it gives the parts that it is in, as far as they have got."""
+    """Single brokers, then clusters, then what needs neither. It gives the parts of each."""
     rows = [row for row in ROWS if row.part in chosen]
-    systems, samples, errors = {}, {}, {}
+    groups, samples, errors = {}, {}, {}
     for cell in (cell for row in rows for cell in row.cells):
         if not cell.label.lower().startswith(tuple(lab.without)):
-            systems.setdefault((cell.kind, cell.nodes), {}).setdefault(cell.probe, cell)
-    for system, cells in systems.items():
-        measure_system(lab, list(cells.values()), samples, errors)
+            groups.setdefault(cell.kind and cell.nodes, {}).setdefault(cell[1:], cell)
+    for nodes, cells in groups.items():
+        lab.say(f"on {nodes} node{'s' * (nodes > 1)}" if nodes else "in process")
+        measure_together(lab, list(cells.values()), samples, errors)
         for part in chosen:
             own = [row for row in rows if row.part == part]
             keys = dict.fromkeys(cell[1:] for row in own for cell in row.cells)
-            if any(key[1:] == system for key in keys):
+            if keys.keys() & cells.keys():
                 yield part, {"comparisons": [judge(row, samples) for row in own],
                              "errors": [text for key in keys for text in errors.get(key, [])]}

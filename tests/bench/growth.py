@@ -35,7 +35,9 @@ def cost(report: dict) -> list[float]:
 
 
 def at_home(broker: Weir, *options) -> dict:
-    return load.usual(broker, "--home", broker.folder, *options)
+    lab = broker.lab
+    return load.run(broker, ["--home", broker.folder, *options], lab.seconds, lab.rounds,
+                    broker.next_warm_up_s())
 
 
 def queues(lab: Lab) -> Iterator:

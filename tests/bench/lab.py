@@ -44,6 +44,11 @@ class Lab:
     without: list[str]
     began: float = dataclasses.field(default_factory=time.monotonic)
 
+    @property
+    def turns(self) -> int:
+        """More than the rounds, since those that are minutes apart differ more."""
+        return 2 * self.rounds - 1
+
     def say(self, text: str) -> None:
         print(f"[{time.monotonic() - self.began:4.0f} s] {text}", file=sys.stderr, flush=True)
 

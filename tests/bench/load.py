@@ -53,6 +53,5 @@ def on_new_queue(broker: Broker, persistent: bool = True) -> tuple[str, list]:
 
 
 def usual(broker: Broker, *options) -> dict:
-    """With the lab's rounds and the broker's warm-up."""
-    lab = broker.lab
-    return run(broker, list(options), lab.seconds, lab.rounds, broker.next_warm_up_s())
+    """One round, after the broker's warm-up."""
+    return run(broker, list(options), broker.lab.seconds, 1, broker.next_warm_up_s())

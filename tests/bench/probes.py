@@ -62,7 +62,7 @@ def latency(broker: Broker) -> dict:
     queue, options = load.on_new_queue(broker)
     address = broker.addresses()[broker.leader(queue) if len(broker.nodes) > 1 else 0]
     report = load.run(broker, [address, "--producers", 1, *ONE_AT_A_TIME, *options],
-                      broker.lab.seconds, 1, broker.next_warm_up_s())
+                      broker.lab.seconds / 2, 1, broker.lab.scale)
     return {name: [report["confirm_ms"][name]] for name in ("p50", "p99")}
 
 
