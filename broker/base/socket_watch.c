@@ -2,7 +2,6 @@
 
 /* One busy socket then leaves the loop to timers and other sockets. */
 #define BURST_MESSAGES 256
-#define BURST_BYTES (64u << 10)
 
 struct socket_watch {
     void *socket;
@@ -40,13 +39,10 @@ static size_t receive_frames(void *socket, zmq_msg_t frames[SOCKET_WATCH_MAX_FRA
     }
 }
 
-/* Adds its size to `bytes`. */
-static bool receive_message(socket_watch_t *watch, size_t *bytes)
+static bool receive_message(socket_watch_t *watch)
 {
     zmq_msg_t frames[SOCKET_WATCH_MAX_FRAMES];
     size_t count = receive_frames(watch->socket, frames);
-    for (size_t i = 0; i < MIN(count, SOCKET_WATCH_MAX_FRAMES); i++)
-        *bytes += zmq_msg_size(&frames[i]);
     if (count > 0 && count <= SOCKET_WATCH_MAX_FRAMES)
         watch->listener.on_message(watch->listener.context, frames, count);
     for (size_t i = 0; i < MIN(count, SOCKET_WATCH_MAX_FRAMES); i++)
@@ -59,9 +55,7 @@ static void receive_burst(void *context)
     socket_watch_t *watch = context;
     watch->look_is_due = true;
     size_t received = 0;
-    size_t bytes = 0;
-    while (received < BURST_MESSAGES && bytes < BURST_BYTES && !watch->paused &&
-           receive_message(watch, &bytes))
+    while (received < BURST_MESSAGES && !watch->paused && receive_message(watch))
         received++;
     if (received > 0 && watch->listener.on_burst_end)
         watch->listener.on_burst_end(watch->listener.context);
