@@ -14,18 +14,20 @@ from lab import Lab
 from peers.activemq import ActiveMQ
 from peers.nats import NATS
 from peers.rabbitmq import RabbitMQ
+from peers.saxon import Saxon
 
 # What needs a fresh broker goes first, and what hurts it last.
 FIRST = [probes.start, probes.idle]
 IN_TURNS = [probes.persistent, probes.flow, probes.amqp, probes.non_persistent, probes.latency]
-LAST = [probes.failover, probes.esql, probes.saxon]
+IN_TURNS += [probes.esql, probes.saxon] * probes.TRANSFORM_SLICES
+LAST = [probes.failover]
 
 
 class Cell(NamedTuple):
     label: str
     probe: Callable
-    kind: type[Broker] | None = None  # None for a probe that takes the lab and needs no broker
-    nodes: int = 1
+    kind: type[Broker | Saxon] | None = None  # None for a probe that takes the lab
+    nodes: int = 1  # 0 for work in process
 
 
 class Row(NamedTuple):
@@ -55,7 +57,7 @@ ROWS = [
     Row("latency3", "One send at a time, confirm p50, 3 brokers", "ms", "p50",
         each(probes.latency, RabbitMQ, NATS, nodes=3), 0.75),
     Row("transform", "Order to invoice, one core, in process", RATE, "rate",
-        [Cell("Weir", probes.esql), Cell("Saxon-HE", probes.saxon)], 2),
+        [Cell("Weir", probes.esql, None, 0), Cell("Saxon-HE", probes.saxon, Saxon, 0)], 2),
     Row("flow", "That flow, queue to queue, against mere passing", RATE, "rate",
         [Cell("Weir", probes.flow, Weir), Cell("RabbitMQ", probes.persistent, RabbitMQ)], 2),
     Row("failover", "Leader killed, to the next confirm", "s", "seconds",
@@ -109,13 +111,11 @@ def measure_together(lab: Lab, cells: list[Cell], samples: dict, errors: dict) -
                                if other.kind == cell.kind and other[1:] not in samples})
 
 
-def add_sample(made: dict, probe: Callable, broker: Broker | None, lab: Lab) -> None:
-    if not broker:
-        made.update(probe(lab))
-        return
-    for name, values in probe(broker).items():
+def add_sample(made: dict, probe: Callable, system: Broker | Saxon | None, lab: Lab) -> None:
+    for name, values in probe(system or lab).items():
         made.setdefault(name, []).extend(values)
-    made["version"] = broker.version()
+    if system:
+        made["version"] = system.version()
 
 
 def measure(lab: Lab, chosen: list[str]) -> Iterator[tuple[str, dict]]:
@@ -124,7 +124,7 @@ def measure(lab: Lab, chosen: list[str]) -> Iterator[tuple[str, dict]]:
     groups, samples, errors = {}, {}, {}
     for cell in (cell for row in rows for cell in row.cells):
         if not cell.label.lower().startswith(tuple(lab.without)):
-            groups.setdefault(cell.kind and cell.nodes, {}).setdefault(cell[1:], cell)
+            groups.setdefault(cell.nodes, {}).setdefault(cell[1:], cell)
     for nodes, cells in groups.items():
         lab.say(f"on {nodes} node{'s' * (nodes > 1)}" if nodes else "in process")
         measure_together(lab, list(cells.values()), samples, errors)

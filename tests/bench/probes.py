@@ -7,12 +7,12 @@ import load
 import usage
 from brokers import Broker, Weir
 from harness import weir
-from lab import EXAMPLE, HERE, Failure, Lab, output_of
+from lab import EXAMPLE, Failure, Lab
+from peers.saxon import Saxon
 
 ORDER, INVOICE = EXAMPLE / "order.xml", EXAMPLE / "invoice.xml"
 ONE_AT_A_TIME = ["--window", 1, "--consumers", 1]
-SAXON_WARM_UP_S = 25
-ORDERS = 100_000
+TRANSFORM_SLICES = 5  # of a turn: with no queue to fill, they can alternate more often
 IDLE_S = 10
 
 
@@ -87,15 +87,10 @@ def failover(broker: Broker) -> dict:
 def esql(lab: Lab) -> dict:
     """Messages in a second of the processor's time."""
     options = ["--body", ORDER, "--expect", INVOICE, "--warm-up", 0.2 * lab.scale,
-               "--count", lab.count(ORDERS)]
-    reports = [json.loads(weir("bench", EXAMPLE, "--json", *options).stdout)
-               for _ in range(lab.rounds)]
-    return {"rate": [report["throughput"] / report["own_cores"] for report in reports]}
+               "--duration", lab.seconds / TRANSFORM_SLICES]
+    report = json.loads(weir("bench", EXAMPLE, "--json", *options).stdout)
+    return {"rate": [report["throughput"] / report["own_cores"]]}
 
 
-def saxon(lab: Lab) -> dict:
-    version, *rates = output_of(
-        "java", "-cp", "/usr/share/java/Saxon-HE.jar", HERE / "peers" / "Saxon.java",
-        HERE / "peers" / "invoice.xsl", ORDER, INVOICE, SAXON_WARM_UP_S * lab.scale, lab.seconds,
-        lab.rounds).split()
-    return {"rate": list(map(float, rates)), "version": version}
+def saxon(peer: Saxon) -> dict:
+    return {"rate": [peer.rate(peer.lab.seconds / TRANSFORM_SLICES)]}

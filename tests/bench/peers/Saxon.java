@@ -6,6 +6,7 @@ import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Scanner;
 import javax.xml.transform.stream.StreamSource;
 import net.sf.saxon.s9api.Processor;
 import net.sf.saxon.s9api.SaxonApiException;
@@ -15,9 +16,10 @@ import net.sf.saxon.s9api.XsltExecutable;
 /**
  * Transforms one input from bytes to bytes, again and again, and checks each output.
  *
- * <p>Arguments: STYLESHEET INPUT EXPECTED WARM-UP SECONDS ROUNDS. It prints Saxon's version, and
- * for each round the messages in a second. All times are this thread's on the processor, so the
- * JVM's other threads, which compile and collect garbage, cost Saxon nothing.
+ * <p>Arguments: STYLESHEET INPUT EXPECTED WARM-UP. Once warm, it prints Saxon's version. Then it
+ * runs for each number of seconds that it reads, and prints the messages in a second. All times are
+ * this thread's on the processor, so the JVM's other threads, which compile and collect garbage,
+ * cost Saxon nothing.
  */
 public class Saxon {
     private static final int BATCH = 100;
@@ -61,10 +63,10 @@ public class Saxon {
 
     public static void main(String[] arguments) throws Exception {
         Saxon saxon = new Saxon(arguments);
-        System.out.println(saxon.processor.getSaxonProductVersion());
         saxon.rate(arguments[3]);
-        for (int round = 0; round < Integer.parseInt(arguments[5]); round++) {
-            System.out.println(saxon.rate(arguments[4]));
+        System.out.println(saxon.processor.getSaxonProductVersion());
+        for (Scanner turns = new Scanner(System.in); turns.hasNext(); ) {
+            System.out.println(saxon.rate(turns.next()));
         }
     }
 }
